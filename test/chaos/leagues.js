@@ -41,11 +41,19 @@ export function createLeague({ scenario, client, history, tally }, { waitForJobs
     return round === rounds[0] && second.some((event) => event.playerId === playerId && event.sentAt < openedBy);
   }
 
+  /** An erasure that ends after the first round is settled takes away the player's seat, and no new one can be given. */
+  const mayHaveLostSeat = (round, playerId) =>
+    round === rounds[0] &&
+    history.events.some(
+      (event) => event.playerId === playerId && history.isErased(event) && history.isFor(event, round),
+    );
+
   async function checkGroups(round) {
     const standings = history.standingsOf(round);
     let groups;
     const seated = () => idsOf(groups.flatMap(({ players }) => players)).sort();
-    const due = () => idsOf(standings).filter((id) => seated().includes(id) || !mayHaveSkipped(round, id));
+    const mayLackGroup = (id) => mayHaveSkipped(round, id) || mayHaveLostSeat(round, id);
+    const due = () => idsOf(standings).filter((id) => seated().includes(id) || !mayLackGroup(id));
     await waitForJobs(async () => {
       groups = await groupsOf(round);
       return seated().length >= due().length;

@@ -28,9 +28,9 @@ function itemsWith({ writes }, text) {
     .map(([key]) => key);
 }
 
-async function erase(t, playerId, meanwhile) {
+async function erase(t, playerId, { meanwhile, at = Date.now() } = {}) {
   const jobId = uniqueId('job');
-  await t.commit({ type: 'order', action: 'erase', gameId: 'default', playerId, at: Date.now(), jobId });
+  await t.commit({ type: 'order', action: 'erase', gameId: 'default', playerId, at, jobId });
   await t.wait(1000);
   await meanwhile?.();
   const isRunning = async () =>
@@ -51,7 +51,7 @@ describe('an erasure', () => {
 
   it('seats a player who has scored again as a new one', async () => {
     const t = await secondRound();
-    await erase(t, 'winner', () => t.send({ winner: 5 }));
+    await erase(t, 'winner', { meanwhile: () => t.send({ winner: 5 }) });
     const player = await t.player('winner');
     expect([player.division, player.lastResult, zones(player)]).toEqual([
       'Bronze',
@@ -59,6 +59,22 @@ describe('an erasure', () => {
       ['winner promote', 'second stay'],
     ]);
     expect(await t.groups(2)).toMatchObject([{ division: 'Bronze', size: 2 }]);
+  });
+
+  it('leaves a new score in no group if its round is settled before the erasure ends', async () => {
+    const t = await newLeagueTest();
+    await t.send({ winner: 3, second: 2 });
+    const at = Date.now();
+    await t.wait(1000);
+    await t.send({ winner: 1 });
+    await t.begin(2);
+    await t.settle(1);
+    await erase(t, 'winner', { at });
+    expect(
+      (await t.stores.entries.get({ ...t.board, tally: 'season:r1', playerId: 'winner' })).standing.values,
+    ).toEqual([1]);
+    expect(await t.moves(1)).toEqual({ second: 'Bronze' });
+    expect(await t.player('winner', 1)).toMatchObject({ status: 'unplaced', division: 'Bronze', lastResult: null });
   });
 });
 
