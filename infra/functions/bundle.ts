@@ -6,6 +6,7 @@ import { buildSync, type Metafile, transformSync } from 'esbuild';
 import { ROOT } from '../paths.js';
 import type { FunctionName } from '../settings.ts';
 import { buildPages } from './page.ts';
+import { TRIMMED_LIBRARIES, valkeyCommandsIn } from './trimmed-libraries.ts';
 
 /** The simulation's settings are compiled out, so that no environment variable can change how stored keys are made. */
 const WITHOUT_SIMULATION_SETTINGS = Object.fromEntries(
@@ -46,20 +47,21 @@ export function buildFunction(name: string, folder: string): Metafile[] {
     bundle: true,
     splitting: true,
     mainFields: ['module', 'main'],
-    // An alias also applies to the paths below its name, unless they have one of their own.
-    alias: { zod: './infra/functions/zod/index.js', 'zod/v4': 'zod/v4' },
+    alias: TRIMMED_LIBRARIES,
     loader: { '.lua': 'text' },
     define: WITHOUT_SIMULATION_SETTINGS,
     minifySyntax: true,
     write: false,
     metafile: true,
   });
+  const commands = valkeyCommandsIn(outputFiles.map(({ text }) => text).join('\n'));
   // esbuild splits only ES modules. They are converted, because the CommonJS libraries inside need `require`.
   for (const { path, text } of outputFiles) {
     const { code } = transformSync(text, {
       ...TARGET,
       ...MINIFY,
       format: 'cjs',
+      define: { 'process.env.COMMANDS_IN_BUNDLE': JSON.stringify(commands.join(' ')) },
       supported: { 'dynamic-import': false },
     });
     mkdirSync(dirname(path), { recursive: true });

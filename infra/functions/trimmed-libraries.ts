@@ -1,0 +1,16 @@
+// The parts of two libraries that the functions' bundles leave out, because they would slow every start-up.
+import { list as VALKEY_COMMANDS } from '@ioredis/commands';
+
+/** An alias also applies to the paths below its name, unless they have one of their own. */
+export const TRIMMED_LIBRARIES = {
+  zod: './infra/functions/zod/index.js',
+  'zod/v4': 'zod/v4',
+  '@ioredis/commands': './infra/functions/ioredis-commands.cjs',
+  '@ioredis/commands/built': '@ioredis/commands/built',
+};
+
+/** Returns the commands that some code may call as a method of ioredis: those that it names as a property or a string. */
+export function valkeyCommandsIn(code: string): string[] {
+  const named = new Set(Array.from(code.matchAll(/[."'`](\w+?)(?:Buffer)?\b/g), ([, name]) => name));
+  return VALKEY_COMMANDS.filter((command) => named.has(command));
+}
