@@ -62,18 +62,37 @@ function replaceWhenIdle(node: Redis): void {
   };
 }
 
+/**
+ * While a reply is awaited, the commands of one tick are sent in one write. That saves system calls here and in Valkey,
+ * and does not delay a command on a connection that has nothing else to do.
+ */
+function combineWrites(node: Redis): void {
+  const send = node.sendCommand.bind(node);
+  node.sendCommand = (...args) => {
+    const { stream } = node;
+    if (node.commandQueue.length > 0 && !stream.writableCorked) {
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+    }
+    return send(...args);
+  };
+}
+
+function prepareNode(node: Redis): void {
+  combineWrites(node);
+  replaceWhenIdle(node);
+}
+
 export type Argument = string | number | Buffer;
 
 export interface Script {
   lua: string;
-  sha: string;
+  /** The hash is made at the script's first run, because an instance runs few of the scripts that it has. */
+  sha?: string;
 }
 
 /** Joins several Lua files into one script. Each file may use what the earlier ones define. */
-export function scriptOf(...parts: string[]): Script {
-  const lua = parts.join('\n');
-  return { lua, sha: hash('sha1', lua) };
-}
+export const scriptOf = (...parts: string[]): Script => ({ lua: parts.join('\n'), sha: undefined });
 
 interface Address {
   url: string;
@@ -89,8 +108,8 @@ export function openValkey({ url, cluster, namespace, gameId }: Address) {
   const client = cluster
     ? new Cluster([{ host: options.host, port: options.port }], clusterOptions(url))
     : new Redis({ ...options, lazyConnect: true, retryStrategy: reconnectDelayMs });
-  if (client instanceof Cluster) client.on('+node', replaceWhenIdle);
-  else replaceWhenIdle(client);
+  if (client instanceof Cluster) client.on('+node', prepareNode);
+  else prepareNode(client);
   // A failed command reports only a timeout, so the last connection error is attached as its cause.
   let connectionError: Error | undefined;
   client.on('error', (error: Error & { lastNodeError?: Error }) => {
@@ -102,10 +121,12 @@ export function openValkey({ url, cluster, namespace, gameId }: Address) {
   const failed = (error: Error) => valkeyFailed(Object.assign(error, { cause: connectionError }));
 
   /** Runs a script by its hash, and sends the source if the server lacks it. Strings in the reply are Buffers. */
-  function run<Reply>({ lua, sha }: Script, keys: string[], args: Argument[], onAnyNode = false): Promise<Reply> {
+  function run<Reply>(script: Script, keys: string[], args: Argument[], onAnyNode = false): Promise<Reply> {
+    script.sha ??= hash('sha1', script.lua);
+    const { lua, sha } = script;
     const suffix = onAnyNode ? '_ro' : '';
-    const send = (command: string, script: string) =>
-      client.callBuffer(command + suffix, [script, keys.length, ...keys, ...args]) as Promise<Reply>;
+    const send = (command: string, sourceOrHash: string) =>
+      client.callBuffer(command + suffix, [sourceOrHash, keys.length, ...keys, ...args]) as Promise<Reply>;
     const reply = send('evalsha', sha);
     // Calls on a connection that is not ready are not timed, because they include the handshake.
     if (client.status === 'ready') metrics.time('ValkeyLatency', reply, gameId);

@@ -58,3 +58,11 @@ it('keeps a node of a cluster whose connection the server has closed', async () 
   await reconnected;
   expect(await read()).toBe(1);
 });
+
+it.each([true, false])('combines the commands that follow an unanswered one (cluster: %s)', async (cluster) => {
+  const { read, node } = await connected(cluster);
+  const [single, combined] = [vi.spyOn(node.stream, '_write'), vi.spyOn(node.stream, '_writev')];
+  expect(await Promise.all(Array.from({ length: 10 }, read))).toEqual(Array(10).fill(1));
+  expect(single).toHaveBeenCalledTimes(1);
+  expect(combined.mock.calls.map(([chunks]) => chunks.length)).toEqual([9]);
+});
