@@ -16,7 +16,8 @@ export interface AuthStores {
 export interface Credentials {
   /** The names are in lower case. */
   headers: Record<string, string | undefined>;
-  body?: Buffer;
+  /** Only a key whose requests are signed needs the body. */
+  readBody?(): Buffer;
   /** The `access_token` query parameter, for clients that cannot set a header. */
   accessToken?: string;
 }
@@ -131,10 +132,10 @@ async function rootKeyId({ secrets }: AuthStores, rootKeyHash: string): Promise<
   return id;
 }
 
-async function checkSignature(secret: string, { headers, body = Buffer.alloc(0) }: Credentials): Promise<void> {
+async function checkSignature(secret: string, { headers, readBody }: Credentials): Promise<void> {
   const { Webhook } = await import('standardwebhooks');
   try {
-    new Webhook(secret).verify(body, headers as Record<string, string>, { jsonParse: false });
+    new Webhook(secret).verify(readBody?.() ?? '', headers as Record<string, string>, { jsonParse: false });
   } catch (error) {
     const needed = 'webhook-id, webhook-timestamp and webhook-signature';
     throw new Problem(

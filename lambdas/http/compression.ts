@@ -1,9 +1,6 @@
 import { gzipSync } from 'node:zlib';
-import type { APIGatewayProxyEventV2, Context } from 'aws-lambda';
 import Negotiator from 'negotiator';
-import type { Reply } from './reply.ts';
-
-type Handler = (event: APIGatewayProxyEventV2, context: Context) => Promise<Reply>;
+import type { Handler } from './reply.ts';
 
 /** For a shorter body, the gzip header and the `Content-Encoding` header would use up most of the saving. */
 const MIN_CHARACTERS = 400;

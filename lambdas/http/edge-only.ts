@@ -1,11 +1,9 @@
 import { hash } from 'node:crypto';
-import type { APIGatewayProxyEventV2, Context } from 'aws-lambda';
+import type { APIGatewayProxyEventV2 } from 'aws-lambda';
 import { EDGE_HEADER } from '../contract/route.ts';
 import { Problem } from '../rules/problem.ts';
 import { isSameHash } from '../stores/catalog/secrets.ts';
-import { problem, type Reply } from './reply.ts';
-
-type Handler = (event: APIGatewayProxyEventV2, context: Context) => Promise<Reply>;
+import { type Handler, problem } from './reply.ts';
 
 const isForFunctionUrl = ({ requestContext }: APIGatewayProxyEventV2) =>
   Boolean(requestContext.domainName?.includes('.lambda-url.'));

@@ -21,14 +21,14 @@ export function checkBodySize({ body = '', isBase64Encoded }: APIGatewayProxyEve
 }
 
 export function parseRequest(route: Route, event: APIGatewayProxyEventV2, inPath: Record<string, string> = {}) {
-  const json = readJson(event);
+  const { text, json } = readBody(event);
   const request = {
     params: route.params && validate(route.params, readParams(inPath), 'path'),
     query: validate(route.query, readQuery(event.rawQueryString), 'query'),
     headers: route.headers && validate(route.headers, readHeaders(route.headers, event), 'headers'),
     body: validate(route.narrowBody?.(json) ?? route.body ?? ONLY_THE_GAME, json, 'body'),
   };
-  const changed = event.body && changedNumberIn(textOf(event));
+  const changed = text && changedNumberIn(text);
   if (changed) throw Problem.inField('invalid_request', shorten(z.core.toDotPath(changed.path)), changed.message);
   return request;
 }
@@ -90,22 +90,24 @@ type WithBody = { body?: string; isBase64Encoded: boolean };
 export const bodyOf = ({ body = '', isBase64Encoded }: WithBody) =>
   Buffer.from(body, isBase64Encoded ? 'base64' : 'utf8');
 
-/** Leaves out a byte order mark, and throws if the body is not UTF-8. */
-const textOf = (event: WithBody) => utf8.decode(bodyOf(event));
-
-export function readJson(event: WithBody): unknown {
-  if (!event.body) return undefined;
+function readBody(event: WithBody): { text?: string; json?: unknown } {
+  if (!event.body) return {};
+  let text: string;
   let json: unknown;
   try {
-    json = JSON.parse(textOf(event));
+    // The decoder leaves out a byte order mark, and throws if the body is not UTF-8.
+    text = utf8.decode(bodyOf(event));
+    json = JSON.parse(text);
   } catch (error) {
     throw Problem.inField('invalid_request', 'body', `is not JSON in UTF-8: ${(error as Error).message}`);
   }
   if (isDeeperThan(MAX_JSON_DEPTH, json)) {
     throw Problem.inField('invalid_request', 'body', `is nested more than ${MAX_JSON_DEPTH} levels deep`);
   }
-  return json;
+  return { text, json };
 }
+
+export const readJson = (event: WithBody): unknown => readBody(event).json;
 
 function isDeeperThan(levels: number, json: unknown): boolean {
   if (typeof json !== 'object' || json === null) return false;

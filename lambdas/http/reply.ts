@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { APIGatewayProxyStructuredResultV2 } from 'aws-lambda';
+import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2, Context } from 'aws-lambda';
 import { logFailure } from '../platform/log.ts';
 import { Problem } from '../rules/problem.ts';
 
@@ -10,6 +10,8 @@ export interface Reply extends APIGatewayProxyStructuredResultV2 {
    */
   cacheUntil?: number;
 }
+
+export type Handler = (event: APIGatewayProxyEventV2, context: Context) => Promise<Reply>;
 
 /**
  * Without this, CloudFront answers with an expired reply, which still says `fresh`, for as long as the API fails. Its

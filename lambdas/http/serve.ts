@@ -91,11 +91,7 @@ export function serve<Routes extends Record<string, Route>>(
   ) {
     // On a route that does not accept `access_token`, `parseRequest` refuses it below.
     const accessToken = accessTokenIn(event.rawQueryString);
-    const caller = await authenticate(stores, {
-      headers: event.headers,
-      body: event.body ? bodyOf(event) : undefined,
-      accessToken,
-    });
+    const caller = await authenticate(stores, { headers: event.headers, readBody: () => bodyOf(event), accessToken });
     const isOwnToken = route.takesOwnToken && caller?.role === 'player';
     if (access !== 'if-private' && !isOwnToken) requireRole(caller, access);
     if (!route.boardLimit) requireAllBoards(caller);

@@ -4,6 +4,9 @@
 /** Below API Gateway's 30 s, so that a slow request ends in our own 503 and not in the gateway's. */
 export const REQUEST_TIMEOUT_MS = 25_000;
 
+/** Returns a time by which the current request has made its change or has failed. A job that it schedules waits for that. */
+export const afterThisRequest = () => Date.now() + REQUEST_TIMEOUT_MS;
+
 /** The Lambda timeout of each function. */
 export const FUNCTION_TIMEOUTS_MS = {
   ingest: REQUEST_TIMEOUT_MS,

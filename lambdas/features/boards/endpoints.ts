@@ -6,7 +6,7 @@ import { listReply } from '../../http/paging.ts';
 import { requireSameAsPath } from '../../http/parse.ts';
 import { json } from '../../http/reply.ts';
 import type { Endpoints, Request } from '../../http/serve.ts';
-import { afterThisRequest, type Jobs } from '../../platform/jobs/jobs.ts';
+import type { Jobs } from '../../platform/jobs/jobs.ts';
 import type { CacheDescription } from '../../ranking/caches/cache-list.ts';
 import {
   type Board,
@@ -24,6 +24,7 @@ import { seasonTally } from '../../rules/periods/periods.ts';
 import { isOpen, spanOf } from '../../rules/periods/tally.ts';
 import { Problem } from '../../rules/problem.ts';
 import type { Regions } from '../../rules/regions/regions.ts';
+import { afterThisRequest } from '../../rules/timing.ts';
 import type { BoardCounts } from '../../stores/catalog/board-counts.ts';
 import type { Catalog } from '../../stores/catalog/catalog.ts';
 import { boardNotFound, newIncarnation, waitForCachesToExpire } from '../../stores/catalog/catalog.ts';

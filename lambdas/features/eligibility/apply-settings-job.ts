@@ -3,14 +3,14 @@
 
 import { z } from 'zod';
 import { abandoned, defineJob, done, goOn, type Job, type StepResult } from '../../platform/jobs/definition.ts';
-import { afterThisRequest, type Jobs } from '../../platform/jobs/jobs.ts';
+import type { Jobs } from '../../platform/jobs/jobs.ts';
 import { newJobId } from '../../platform/jobs/reports.ts';
 import type { LagMeter } from '../../ranking/meters/lag.ts';
 import { type Board, boardName } from '../../rules/boards/board.ts';
 import { millis } from '../../rules/fields/time.ts';
 import { storedBoardRef } from '../../rules/periods/tally.ts';
 import { isPart } from '../../rules/periods/tally-kind.ts';
-import { CACHES_EXPIRE_MS, COMMIT_WRITES_END_MS } from '../../rules/timing.ts';
+import { afterThisRequest, CACHES_EXPIRE_MS, COMMIT_WRITES_END_MS } from '../../rules/timing.ts';
 import { nextCheck, nextCheckUnlessDrained } from '../jobs/drained.ts';
 import { BOARD_DELETED, boardJobSubject, nextStepAt } from '../recovery/board-job.ts';
 import { walkPosition, walkTallies } from '../recovery/walk.ts';

@@ -1,10 +1,11 @@
 import type { accessRoutes } from '../../contract/routes/access.ts';
 import { json } from '../../http/reply.ts';
 import type { Endpoints } from '../../http/serve.ts';
-import { afterThisRequest, type Jobs } from '../../platform/jobs/jobs.ts';
+import type { Jobs } from '../../platform/jobs/jobs.ts';
 import { newJobId } from '../../platform/jobs/reports.ts';
 import { DEFAULT_GAME } from '../../rules/boards/board.ts';
 import { Problem } from '../../rules/problem.ts';
+import { afterThisRequest } from '../../rules/timing.ts';
 import { waitForCachesToExpire } from '../../stores/catalog/catalog.ts';
 import type { Games } from '../../stores/catalog/games.ts';
 import type { Keys } from '../../stores/catalog/keys.ts';

@@ -1,14 +1,15 @@
-import type { APIGatewayProxyEventV2, Context } from 'aws-lambda';
 import { createPathMatcher } from '../../contract/paths.ts';
 import { isStream, pathsOf } from '../../contract/route.ts';
 import { readFunctionRoutes } from '../../contract/routes/read-function.ts';
-import type { Reply } from '../../http/reply.ts';
+import type { Handler } from '../../http/reply.ts';
 import { staleStream } from './stream.ts';
 
-type Handler = (event: APIGatewayProxyEventV2, context: Context) => Promise<Reply>;
-
-const matchPath = createPathMatcher(pathsOf(readFunctionRoutes).map(({ path }) => path));
-const STREAM_PATHS = pathsOf(readFunctionRoutes).flatMap(({ path, route }) => (isStream(route) ? path : []));
+/** Only a failed request gets here, so the matcher is not made at start-up. */
+function isPathOfStream(rawPath: string): boolean {
+  const paths = pathsOf(readFunctionRoutes);
+  const pattern = createPathMatcher(paths.map(({ path }) => path))(rawPath)?.pattern;
+  return paths.some(({ path, route }) => path === pattern && isStream(route));
+}
 
 /**
  * Turns a stream's 503 into a stale watermark, because an EventSource never reconnects after any status but 200. The
@@ -17,7 +18,7 @@ const STREAM_PATHS = pathsOf(readFunctionRoutes).flatMap(({ path, route }) => (i
 export function keepStreamsOpen(serve: Handler): Handler {
   return async (event, context) => {
     const reply = await serve(event, context);
-    if (reply.statusCode !== 503 || !STREAM_PATHS.includes(matchPath(event.rawPath)?.pattern ?? '')) return reply;
+    if (reply.statusCode !== 503 || !isPathOfStream(event.rawPath)) return reply;
     const stale = staleStream({ headers: { 'Last-Event-ID': event.headers['last-event-id'] } });
     // The failed reply has the CORS headers, and forbids caching.
     const { 'Retry-After': _, ...headers } = reply.headers ?? {};

@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { abandoned, defineJob, done, goOn, type StepResult } from '../../platform/jobs/definition.ts';
-import { afterThisRequest } from '../../platform/jobs/jobs.ts';
 import { inGeneration } from '../../ranking/ranking.ts';
 import { type View, viewOf } from '../../ranking/view.ts';
 import type { Board } from '../../rules/boards/board.ts';
 import { generationOf, type Placement, withoutRebuild, withRebuildFinished } from '../../rules/boards/placement.ts';
 import type { Tally } from '../../rules/periods/tally.ts';
-import { CACHES_EXPIRE_MS } from '../../rules/timing.ts';
+import { afterThisRequest, CACHES_EXPIRE_MS } from '../../rules/timing.ts';
 import {
   BOARD_DELETED,
   BOARD_JOB_RETRIES,

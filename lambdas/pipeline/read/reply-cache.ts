@@ -1,5 +1,5 @@
 import type { APIGatewayProxyEventV2, Context } from 'aws-lambda';
-import type { Reply } from '../../http/reply.ts';
+import type { Handler, Reply } from '../../http/reply.ts';
 import { MemoryCache } from '../../platform/memory-cache.ts';
 
 const MAX_CACHED_CHARACTERS = 32_000_000;
@@ -14,7 +14,7 @@ function cacheKeyOf({ headers, requestContext, rawPath, rawQueryString }: APIGat
  * Repeats a reply until its `cacheUntil`. Every CloudFront location asks for a popular page once a second, and this
  * answers all but the first of them from memory.
  */
-export function withReplyCache(serve: (event: APIGatewayProxyEventV2, context: Context) => Promise<Reply>) {
+export function withReplyCache(serve: Handler) {
   const cache = new MemoryCache<string, { reply: Reply; cacheUntil: number }>({
     maxSize: MAX_CACHED_CHARACTERS,
     sizeCalculation: ({ reply: { body = '' } }, key) => body.length + key.length,

@@ -73,7 +73,8 @@ export function directCallsTo(protocol: JsonProtocol, transport: Transport = nod
         if ((error as Error).name === protocol.expectedError) throw error;
         // Of the many calls that can fail together, only the first is logged.
         const isFirst = Date.now() >= pausedUntil;
-        if (isFirst) logWarning(`A direct call to ${protocol.name} failed, so the SDK repeats it`, error);
+        if (isFirst)
+          logWarning(`A direct call to ${protocol.name} failed, so calls go through the SDK for a second`, error);
         pausedUntil = Date.now() + PAUSE_AFTER_FAILURE_MS;
         if (action === protocol.retriedByCaller) throw error;
       }

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import pMap from 'p-map';
-import { CLOCK_SKEW_MS, REQUEST_TIMEOUT_MS } from '../../rules/timing.ts';
+import { CLOCK_SKEW_MS } from '../../rules/timing.ts';
 import type { Table } from '../dynamodb/table.ts';
 import { GAME_SHARE, type JobDefinition, type JobSubject, type Share, SIDES, type Side } from './definition.ts';
 import { createJobRecords, type JobAddress } from './job-records.ts';
@@ -12,9 +12,6 @@ import { afterRequest, type StoredJob } from './transitions.ts';
 const KEPT_WITHOUT_REPORT_MS = 14 * 86_400_000;
 
 const CONCURRENT_LANES = 16;
-
-/** Returns a time by which the current request has made its change or has failed. A job that it schedules waits for that. */
-export const afterThisRequest = () => Date.now() + REQUEST_TIMEOUT_MS;
 
 type Definition<Subject extends JobSubject, State> = Omit<JobDefinition<Subject, State, never>, 'step' | 'giveUp'>;
 
