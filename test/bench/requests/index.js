@@ -9,7 +9,7 @@ import { withStacks } from './stacks.js';
 
 const BROWSER_ENCODINGS = 'gzip, deflate, br, zstd';
 const SCORES_PER_SECOND = 10;
-const COLD_STARTS = 3;
+const COLD_STARTS = 7;
 /** The pause between the warm-up and the measurement lets the caches fall to what the measured rate keeps in them. */
 const SETTLE_SECONDS = 3;
 

@@ -39,7 +39,8 @@ export async function startInstance(stack, route) {
     process.execPath,
     [join(import.meta.dirname, 'runtime.js'), JSON.stringify({ ...bundle, valkeyPort })],
     {
-      env: { ...env, ...meter.variables },
+      // Only the local stack keeps compiled code between starts. Lambda does not.
+      env: { ...env, ...meter.variables, NODE_COMPILE_CACHE: undefined },
       stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     },
   );
