@@ -122,7 +122,7 @@ export const PRICES = {
     secrets: 1.2,
     /** 128 MB for 64 s of each minute, or for one round. */
     probeFunction: { awake: 4.7, asleep: 0.03 },
-    /** The worker, dispatch and the polling of two queues. Asleep, the worker makes a tenth of its checks. */
+    /** The worker, dispatch and the polling of two queues. `npm run bench -- idle` counts what the first two use. */
     schedules: { awake: 2, asleep: 1.2 },
     /** The lag, and three metrics of the worker's samples. */
     metrics: { awake: 1.2, asleep: 0.3 },

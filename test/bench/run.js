@@ -25,8 +25,9 @@ import { estimates, estimatesByShape, rankTime } from './ten-times.js';
 import { testDouble } from './test-double.js';
 
 const MAIN = { commit, peer: besidePeer, 'rank-time': rankTime, estimates, rebuild };
-/** It is loaded only when it is asked for, because it first compiles every function. */
+/** These are loaded only when they are asked for, because they first compile every function. */
 const ceilings = async () => (await import('./ceilings/index.js')).ceilings();
+const idle = async () => (await import('./idle.js')).idle();
 const MORE = {
   requests,
   throughput,
@@ -46,6 +47,7 @@ const MORE = {
   parts: manyParts,
   bundles,
   ceilings,
+  idle,
   testing: testDouble,
 };
 
@@ -88,16 +90,15 @@ const TARGETS = {
   testingWeekMs: { atMost: 1500 },
   testingYearVsWeek: { atMost: 2 },
   hottestKeyPercent: { atMost: 50 },
+  // `rankline plan` counts on this much, in dollars a month.
+  idleSchedulesSaving: { atLeast: 0.8 },
   rankCpuVsRelease: { atMost: 0.5 },
   aroundMeCpuVsRelease: { atMost: 0.5 },
   keyedTop100CpuVsRelease: { atMost: 0.5 },
   postScoreCpuVsRelease: { atMost: 0.5 },
-  // A warm read makes one call to Valkey and none to DynamoDB. The margin is for renewing cached settings.
+  // A warm read makes one call to Valkey and none to DynamoDB. The margin is for the reads that renew a cache.
   ...Object.fromEntries(
-    ['rank', 'aroundMe', 'keyedTop100', 'deepPage'].flatMap((route) => [
-      [`${route}ValkeyCalls`, { atMost: 1.05 }],
-      [`${route}DynamoDbCalls`, { atMost: 0.05 }],
-    ]),
+    ['rank', 'aroundMe', 'keyedTop100', 'deepPage'].map((route) => [`${route}WithMoreCalls`, { atMost: 0.1 }]),
   ),
   readStartUpVsRelease: { atMost: 0.5 },
   ingestStartUpVsRelease: { atMost: 0.5 },

@@ -123,8 +123,7 @@ async function keepScoring(stacks, work) {
 function figuresOf(results) {
   const figures = {};
   for (const [name, { before, now }] of Object.entries(results)) {
-    figures[`${name}ValkeyCalls`] = now.valkeyCalls;
-    figures[`${name}DynamoDbCalls`] = now.dynamoDbCalls;
+    figures[`${name}WithMoreCalls`] = now.withMoreCalls;
     if (!before) continue;
     figures[`${name}CpuVsRelease`] = (now.cpuUs + now.valkeyCpuUs) / (before.cpuUs + before.valkeyCpuUs);
     figures[`${ROUTES[name].isPost ? 'ingest' : 'read'}StartUpVsRelease`] ??= now.startUpCpuMs / before.startUpCpuMs;

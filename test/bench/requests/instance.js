@@ -44,7 +44,15 @@ export async function startInstance(stack, route) {
       stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     },
   );
-  const own = { valkeyCpuUs: 0, bodyBytes: 0, edgeBodyBytes: 0, headerBytes: 0, logBytes: 0, unavailable: 0 };
+  const own = {
+    valkeyCpuUs: 0,
+    bodyBytes: 0,
+    edgeBodyBytes: 0,
+    headerBytes: 0,
+    logBytes: 0,
+    withMoreCalls: 0,
+    unavailable: 0,
+  };
   let lastLogs = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream.on('data', (chunk) => {
@@ -77,9 +85,11 @@ export async function startInstance(stack, route) {
       route.isPost ? stack.nextScore() : undefined,
     );
     const valkeyBefore = mainThreadCpuOf(valkeyPid);
-    const { reply, calledValkey } = await send('invoke', event);
+    const dynamoDbBefore = meter.totals.dynamoDbCalls;
+    const { reply, valkeyCalls } = await send('invoke', event);
+    if (valkeyCalls > 1 || meter.totals.dynamoDbCalls > dynamoDbBefore) own.withMoreCalls++;
     // A request without a call to Valkey cannot have caused what Valkey did meanwhile.
-    if (calledValkey) own.valkeyCpuUs += mainThreadCpuOf(valkeyPid) - valkeyBefore;
+    if (valkeyCalls > 0) own.valkeyCpuUs += mainThreadCpuOf(valkeyPid) - valkeyBefore;
 
     const sent = Buffer.from(reply.body, reply.isBase64Encoded ? 'base64' : 'utf8');
     const replyHeaders = new Headers(reply.headers);

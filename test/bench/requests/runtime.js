@@ -38,7 +38,7 @@ const commands = {
       awsRequestId: randomUUID(),
       getRemainingTimeInMillis: () => deadline - Date.now(),
     });
-    return { reply, calledValkey: valkeyCalls > callsBefore };
+    return { reply, valkeyCalls: valkeyCalls - callsBefore };
   },
   async startProfile() {
     profiler = new (require('node:inspector/promises').Session)();
