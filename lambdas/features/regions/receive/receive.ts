@@ -80,7 +80,7 @@ async function matchTournaments({ catalog, tallies, regions }: PeerStores, board
     const { tournament } = (await withBoard(catalog, await tallies.readTournament({ gameId: board.gameId, id }))) ?? {};
     if (!tournament) refuse('does not exist; create it with the same times');
     else if (tournament.board !== board.board) refuse(`is of the board "${tournament.board}"`);
-    // Each region closes its localTallies tournament, so the times may differ a little. If they do not overlap, it is another one.
+    // Each region closes its own tournament, so the times may differ a little. If they do not overlap, it is another one.
     else if (tournament.span.startsAt > endsAt || tournament.span.endsAt < startsAt) refuse('runs at another time');
     else localTallies.set(name, tournament.tally);
   };
