@@ -15,9 +15,9 @@ const STRIPES = 8;
 const PAGE_ITEMS = 100;
 const SIDE_BY_SIDE = { concurrency: 25 };
 
-const entryRecord = defineRecord({ name: 'audit entry', version: 1, schema: storedAuditEntry });
+export const entryRecord = defineRecord({ name: 'audit entry', version: 1, schema: storedAuditEntry });
 /** Lists an entry under one of the players that its request named in a list. Its key has their hash, and not their id. */
-const mentionRecord = defineRecord({ name: 'audit mention', version: 1, schema: z.object({}) });
+export const mentionRecord = defineRecord({ name: 'audit mention', version: 1, schema: z.object({}) });
 
 /** The id of a later entry sorts after an earlier one's. */
 export const newAuditId = (at: number) => `${sortableTime(at)}-${randomBytes(6).toString('hex')}`;

@@ -17,7 +17,7 @@ const folderOfGame = (gameId: string) => `${MALFORMED}commit/${gameId}/`;
 /** No board's id starts with an underscore. */
 const folderOf = ({ gameId, board = '_all' }: Scope) => `${folderOfGame(gameId)}${board}/`;
 
-const malformedLetterRecord = defineRecord({
+export const malformedLetterRecord = defineRecord({
   name: 'dead letter',
   version: 1,
   schema: z.object({ consumer: z.string(), reason: z.string(), record: z.unknown() }),

@@ -71,10 +71,10 @@ const outboxItem = z.discriminatedUnion('type', [
     progress: catchUpProgress,
   }),
 ]);
-const outboxItemRecord = defineRecord({ name: 'outbox item', version: 1, schema: outboxItem });
+export const outboxItemRecord = defineRecord({ name: 'outbox item', version: 1, schema: outboxItem });
 
 /** The item's existence is all that it says: the game has had a replicated board. */
-const enrolmentRecord = defineRecord({ name: 'replication enrolment', version: 1, schema: z.object({}) });
+export const enrolmentRecord = defineRecord({ name: 'replication enrolment', version: 1, schema: z.object({}) });
 
 type WithoutEnvelope<Item> = Item extends unknown ? Omit<Item, keyof typeof envelope.shape> : never;
 export type OutboxItem = z.infer<typeof outboxItem>;

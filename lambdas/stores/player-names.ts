@@ -16,7 +16,7 @@ const MAX_VERSION = 2 ** 47;
 const ITEMS_PER_PAGE = 100;
 
 /** The item has no data, because the player and the term are both in its keys. */
-const nameTermRecord = defineRecord({ name: 'term of a name', version: 1, schema: z.object({}) });
+export const nameTermRecord = defineRecord({ name: 'term of a name', version: 1, schema: z.object({}) });
 
 export const profilePartitionOf = ({ gameId, playerId }: PlayerRef) => `${gameId}#${encodeURIComponent(playerId)}`;
 const listOf = (gameId: string) => stripedList(`${gameId}#names`, STRIPES);

@@ -17,7 +17,7 @@ const ASK_TIMEOUT_MS = 500;
 /** By this time after a wake-up, the schedule has started the probe function anyway. */
 const SCHEDULE_MS = 60_000;
 
-const demandRecord = defineRecord({
+export const demandRecord = defineRecord({
   name: 'demand for probes',
   version: 1,
   schema: z.object({ until: z.number(), wokenAt: z.number() }),

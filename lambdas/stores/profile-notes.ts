@@ -24,7 +24,7 @@ const PLAYERS_PER_NOTE = 100;
 /** Says that profiles may change until this time: those of the players with these short hashes, or else all. */
 const profileNote = z.object({ until: z.number(), hashes: z.array(z.int()).optional() });
 export type ProfileNote = z.infer<typeof profileNote>;
-const profileNoteRecord = defineRecord({ name: 'note of changed profiles', version: 1, schema: profileNote });
+export const profileNoteRecord = defineRecord({ name: 'note of changed profiles', version: 1, schema: profileNote });
 
 /** The hash has only 16 bits, so a note identifies nobody and an erasure need not remove it. */
 export const shortHashOf = (playerId: string) => crc32(playerId) & 0xffff;

@@ -15,7 +15,7 @@ const teamProfile = z.object({
 });
 export type TeamProfile = z.infer<typeof teamProfile>;
 
-const teamProfileRecord = defineRecord({ name: "team's profile", version: 1, schema: teamProfile });
+export const teamProfileRecord = defineRecord({ name: "team's profile", version: 1, schema: teamProfile });
 
 interface TeamRef {
   gameId: string;

@@ -12,7 +12,7 @@ const CONCURRENT_FILES = 16;
 const MAX_CACHED_TEAMS = 100_000;
 
 /** The file `index.json`, which has the sort key of the last team in each page. */
-const teamIndexRecord = defineRecord({
+export const teamIndexRecord = defineRecord({
   name: "export's index of teams",
   version: 1,
   schema: z.object({ total: z.int(), teamsPerFile: z.int(), lastKeys: z.array(z.string()) }),

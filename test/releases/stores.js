@@ -15,29 +15,30 @@ import { openTemplate } from '../../emulator/template.ts';
 export async function openStores(folder) {
   const data = await openDataFolder(folder);
   const template = openTemplate(await synthesize(() => {}), data.id);
-  const [tables, [stream], buckets] = ['DynamoDB::Table', 'Kinesis::Stream', 'S3::Bucket'].map((type) =>
+  const [tables, [stream], allBuckets] = ['DynamoDB::Table', 'Kinesis::Stream', 'S3::Bucket'].map((type) =>
     template.all(`AWS::${type}`),
   );
   const dynamoDb = await startDynamoDb(tables, data.pathOf('dynamodb'));
   const kinesis = await startKinesis([stream], data.pathOf('kinesis'));
-  const bucketNames = buckets.map(({ name }) => name);
+  const bucketNames = allBuckets.map(({ name }) => name);
   const s3 = await startS3(bucketNames, data.pathOf('s3'));
   data.markProvisioned();
   const suffix = `-${data.id}`;
-  const Bucket = bucketNames.find((name) => name.includes('exports'));
+  const bucketOf = (word) => bucketNames.find((name) => name.includes(word));
+  const buckets = { exports: bucketOf('exports'), deadLetters: bucketOf('deadletters') };
 
   /** Reading the queue waits for a record, so a folder that may have none must be read without it. */
   async function read({ withQueue = true } = {}) {
-    const stored = { tables: {}, exports: {} };
+    const stored = { tables: {}, exports: {}, deadLetters: {} };
     for (const { name: TableName } of tables) {
       const pages = await Array.fromAsync(paginateScan({ client: dynamoDb.client }, { TableName }));
       stored.tables[TableName.replace(suffix, '')] = pages.flatMap(({ Items }) => Items);
     }
-    for await (const { Contents = [] } of paginateListObjectsV2({ client: s3.client }, { Bucket })) {
-      for (const { Key } of Contents) {
-        stored.exports[Key] = await (
-          await s3.client.send(new GetObjectCommand({ Bucket, Key }))
-        ).Body.transformToString();
+    for (const [name, Bucket] of Object.entries(buckets)) {
+      const pages = await Array.fromAsync(paginateListObjectsV2({ client: s3.client }, { Bucket }));
+      for (const { Key } of pages.flatMap(({ Contents = [] }) => Contents)) {
+        const { Body } = await s3.client.send(new GetObjectCommand({ Bucket, Key }));
+        stored[name][Key] = await Body.transformToString();
       }
     }
     if (!withQueue) return stored;
@@ -50,8 +51,10 @@ export async function openStores(folder) {
     for (const [table, items] of Object.entries(stored.tables)) {
       for (const Item of items) await dynamoDb.client.send(new PutItemCommand({ TableName: table + suffix, Item }));
     }
-    for (const [Key, Body] of Object.entries(stored.exports)) {
-      await s3.client.send(new PutObjectCommand({ Bucket, Key, Body }));
+    for (const [name, Bucket] of Object.entries(buckets)) {
+      for (const [Key, Body] of Object.entries(stored[name] ?? {})) {
+        await s3.client.send(new PutObjectCommand({ Bucket, Key, Body }));
+      }
     }
     for (const { partitionKey: PartitionKey, data } of stored.queue) {
       const record = { StreamName: stream.name, PartitionKey, Data: Buffer.from(data, 'base64') };

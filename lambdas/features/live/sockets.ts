@@ -24,11 +24,11 @@ const storedConnection = opened.extend({
   unsubscribes: z.array(subscription),
 });
 type Connection = z.infer<typeof storedConnection>;
-const connectionRecord = defineRecord({ name: 'connection', version: 1, schema: storedConnection });
+export const connectionRecord = defineRecord({ name: 'connection', version: 1, schema: storedConnection });
 
 const storedSocket = opened.extend({ subscriptions: z.array(subscription) });
 export type Socket = z.infer<typeof storedSocket>;
-const socketRecord = defineRecord({ name: 'subscribed socket', version: 1, schema: storedSocket });
+export const socketRecord = defineRecord({ name: 'subscribed socket', version: 1, schema: storedSocket });
 
 const connectionKey = (connectionId: string) => ({ pk: `connection#${connectionId}`, sk: 'connection' });
 /** This partition lists only sockets that have a subscription, so that idle ones cost the push loop nothing. */

@@ -14,7 +14,7 @@ const RENEW_AFTER_MS = 300;
 const KEPT_MS = 3_600_000;
 
 /** The item's data is kept as it was stored, so that a copy loses nothing that only another release knows. */
-const copyRecord = defineRecord({
+export const copyRecord = defineRecord({
   name: 'copy of an item',
   version: 1,
   schema: z.object({ readAt: z.number(), item: z.object({ data: z.unknown(), recordVersion: z.int() }).optional() }),

@@ -21,7 +21,7 @@ const storedLease = z.object({
   endsAt: z.number(),
 });
 type StoredLease = z.infer<typeof storedLease>;
-const leaseRecord = defineRecord({ name: 'lease', version: 1, schema: storedLease });
+export const leaseRecord = defineRecord({ name: 'lease', version: 1, schema: storedLease });
 
 export interface Loop {
   deadline: number;

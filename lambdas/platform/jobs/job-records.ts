@@ -11,7 +11,7 @@ const GAME_STRIPES = 8;
 /** A day after a webhook's receiver has gone down, its messages become dead letters as fast as they once came. */
 const DEAD_LETTERS = stripedList('dead-letters', 4);
 
-const jobRecord = defineRecord({ name: 'job', version: 1, schema: storedJob });
+export const jobRecord = defineRecord({ name: 'job', version: 1, schema: storedJob });
 
 export type JobAddress = Pick<StoredJob, 'lane' | 'type' | 'key'>;
 

@@ -29,7 +29,7 @@ const storedLane = lane.extend({
 });
 export type StoredLane = z.infer<typeof storedLane>;
 
-const laneRecord = defineRecord({ name: 'job lane', version: 1, schema: storedLane });
+export const laneRecord = defineRecord({ name: 'job lane', version: 1, schema: storedLane });
 
 /** When a worker should next look at a lane. For a leased lane that is when its holder would be known to have crashed. */
 export const nextTimeOf = ({ lease, wakeAt = 0 }: StoredLane) => lease?.until ?? wakeAt;

@@ -11,7 +11,7 @@ import type { StoredJob } from './transitions.ts';
 const KEPT_MS = 90 * 86_400_000;
 const LAST_TIME = 1e14;
 
-const reportRecord = defineRecord({ name: 'job report', version: 1, schema: jobReply });
+export const reportRecord = defineRecord({ name: 'job report', version: 1, schema: jobReply });
 
 /** The id of a later job sorts ahead of an earlier one's. */
 export const newJobId = () => `${sortableTime(LAST_TIME - Date.now())}-${randomBytes(6).toString('hex')}`;

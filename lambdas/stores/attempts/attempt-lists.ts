@@ -15,7 +15,7 @@ const DELETED_PER_STRIPE = 25;
 const ERASED_PER_PAGE = 100;
 const PREFIX = 'attempts#';
 
-const attemptsRecord = defineRecord({ name: 'list of attempts', version: 1, schema: storedAttempts });
+export const attemptsRecord = defineRecord({ name: 'list of attempts', version: 1, schema: storedAttempts });
 
 export interface StoredAttempts {
   attempts: Attempts;

@@ -11,7 +11,7 @@ import { type BulkJobRef, KEPT_MS } from './work-lists.ts';
 
 const DELETED_PER_PAGE = 500;
 
-const sampleRecord = defineRecord({
+export const sampleRecord = defineRecord({
   name: 'sampled event',
   version: 1,
   schema: storedBoardRef.extend({ playerHash: z.string(), eventId: z.string() }),

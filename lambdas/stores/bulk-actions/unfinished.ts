@@ -13,7 +13,7 @@ export const MAX_UNFINISHED = 500;
 
 const unfinishedAction = z.object({ jobId: z.string(), at: millis, boards: z.array(z.string()).optional() });
 type UnfinishedAction = z.infer<typeof unfinishedAction>;
-const unfinishedRecord = defineRecord({ name: 'unfinished bulk action', version: 1, schema: unfinishedAction });
+export const unfinishedRecord = defineRecord({ name: 'unfinished bulk action', version: 1, schema: unfinishedAction });
 
 const partitionOf = (gameId: string) => `bulk-actions#${gameId}`;
 const keyOf = ({ gameId, jobId }: BulkJobRef) => ({ pk: partitionOf(gameId), sk: jobId });

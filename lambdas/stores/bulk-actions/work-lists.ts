@@ -18,11 +18,19 @@ export interface BulkJobRef {
   jobId: string;
 }
 
-const playerRecord = defineRecord({ name: 'player of a bulk action', version: 1, schema: z.object({}) });
+export const playerRecord = defineRecord({ name: 'player of a bulk action', version: 1, schema: z.object({}) });
 const markedEntry = storedTallyRef.extend({ playerHash: z.string(), version: z.number() });
 export type MarkedEntry = z.infer<typeof markedEntry>;
-const markedEntryRecord = defineRecord({ name: 'marked entry of a bulk action', version: 1, schema: markedEntry });
-const closedTallyRecord = defineRecord({ name: 'closed tally of a bulk action', version: 1, schema: storedTallyRef });
+export const markedEntryRecord = defineRecord({
+  name: 'marked entry of a bulk action',
+  version: 1,
+  schema: markedEntry,
+});
+export const closedTallyRecord = defineRecord({
+  name: 'closed tally of a bulk action',
+  version: 1,
+  schema: storedTallyRef,
+});
 
 /** Positions sort by bucket and then by hash, which is the order in which a slice goes through its players. */
 export const bucketPrefix = (bucket: number) => `${String(bucket).padStart(3, '0')}#`;

@@ -24,7 +24,7 @@ const EVENTS_PER_REFRESH = 16;
 
 const storedSample = z.object({ sample: z.array(z.tuple([z.string(), z.number()])), refreshedAt: z.number() });
 type StoredSample = z.infer<typeof storedSample>;
-const sampleRecord = defineRecord({ name: 'outlier sample', version: 1, schema: storedSample });
+export const sampleRecord = defineRecord({ name: 'outlier sample', version: 1, schema: storedSample });
 
 const keyOf = (board: BoardRef) => ({ pk: `baseline#${boardName(board)}`, sk: 'sample' });
 const isFullAndFresh = (stored?: StoredSample) =>

@@ -12,7 +12,7 @@ const KEPT_MS = 86_400_000;
 
 const storedCount = z.object({ count: z.int(), countedAt: z.number() });
 type StoredCount = z.infer<typeof storedCount>;
-const boardCountRecord = defineRecord({ name: 'count of boards', version: 1, schema: storedCount });
+export const boardCountRecord = defineRecord({ name: 'count of boards', version: 1, schema: storedCount });
 
 const keyOf = (gameId: string) => ({ pk: `board-count#${gameId}`, sk: 'count' });
 const itemOf = (data: StoredCount) => ({ data, expiresAt: Date.now() + KEPT_MS });

@@ -10,7 +10,7 @@ import { createItemCache } from './item-cache.ts';
 
 const MAX_CACHED_BOARDS = 200;
 
-const boardPartsRecord = defineRecord({
+export const boardPartsRecord = defineRecord({
   name: "list of a board's parts",
   version: 1,
   schema: z.object({ keys: z.array(z.string()) }),

@@ -22,7 +22,7 @@ const storedNote = z.object({
   buckets: z.union([z.array(z.int()), z.literal('all')]),
 });
 type Note = z.infer<typeof storedNote>;
-const bucketNoteRecord = defineRecord({ name: 'note of used buckets', version: 1, schema: storedNote });
+export const bucketNoteRecord = defineRecord({ name: 'note of used buckets', version: 1, schema: storedNote });
 
 const nameOf = (scope: BucketScope) => ('tally' in scope ? tallyName(scope) : scope.gameId);
 const keyOf = (name: string) => ({ pk: `buckets#${name}`, sk: 'used' });

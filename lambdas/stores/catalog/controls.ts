@@ -7,12 +7,12 @@ import { createItemCache } from './item-cache.ts';
 const DEGRADED_KEY = { pk: 'install', sk: 'degraded' };
 const REDRIVE_KEY = { pk: 'install', sk: 'redrive' };
 
-const degradedModeRecord = defineRecord({
+export const degradedModeRecord = defineRecord({
   name: 'degraded mode switch',
   version: 1,
   schema: z.object({ enabled: z.boolean() }),
 });
-const lastRedriveRecord = defineRecord({
+export const lastRedriveRecord = defineRecord({
   name: 'redrive time',
   version: 1,
   schema: z.object({ at: z.number() }),

@@ -9,7 +9,7 @@ export type NotedList = (typeof LISTS)[number];
 /** This is short because a deleted game loses its notes, and its id may then be used again. */
 const CACHE_MS = 1000;
 
-const listNoteRecord = defineRecord({ name: 'note of a used list', version: 1, schema: z.object({}) });
+export const listNoteRecord = defineRecord({ name: 'note of a used list', version: 1, schema: z.object({}) });
 const keyOf = (gameId: string, list: NotedList) => ({ pk: `lists#${gameId}`, sk: list });
 
 /**

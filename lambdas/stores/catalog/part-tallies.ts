@@ -25,7 +25,7 @@ const storedPart = z.object({
   exported: partExport.optional(),
 });
 export type StoredPart = z.infer<typeof storedPart>;
-const partRecord = defineRecord({ name: 'part', version: 1, schema: storedPart });
+export const partRecord = defineRecord({ name: 'part', version: 1, schema: storedPart });
 
 const partitionOf = (parent: TallyRef) => `parts#${tallyName(parent)}`;
 const parentRef = (ref: TallyRef) => tallyRef(ref, parentOf(ref.tally));

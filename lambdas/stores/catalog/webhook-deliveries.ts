@@ -29,12 +29,12 @@ const storedDelivery = z.object({
 });
 export type Delivery = z.infer<typeof storedDelivery>;
 
-const stripeRecord = defineRecord({
+export const stripeRecord = defineRecord({
   name: 'webhook deliveries',
   version: 1,
   schema: z.object({ tries: z.array(storedDelivery) }),
 });
-const testsRecord = defineRecord({
+export const testsRecord = defineRecord({
   name: 'webhook tests',
   version: 1,
   schema: z.object({ times: z.array(z.number()) }),

@@ -24,7 +24,7 @@ const storedWebhook = z.object({
   incarnation: z.string(),
 });
 export type Webhook = z.infer<typeof storedWebhook>;
-const webhookRecord = defineRecord({ name: 'webhook', version: 1, schema: storedWebhook });
+export const webhookRecord = defineRecord({ name: 'webhook', version: 1, schema: storedWebhook });
 
 const keyOf = ({ gameId, id }: WebhookId) => ({ pk: `webhooks#${gameId}`, sk: id });
 

@@ -25,7 +25,7 @@ export const isLateStripe = (stripe: number) => stripe >= STRIPES;
 /** A cached note expires before a game's deletion can have removed it, since the game's id may be used again. */
 const NOTE_CACHE_MS = PURGE_DELAY_MS / 2;
 
-const noteRecord = defineRecord({
+export const noteRecord = defineRecord({
   name: "note of a feed's stripes",
   version: 1,
   schema: z.object({ stripes: z.array(z.int()) }),

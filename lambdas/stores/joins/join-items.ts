@@ -29,14 +29,14 @@ const storedJoin = storedTallyRef.extend({
   pending: change.optional(),
 });
 export type Join = z.infer<typeof storedJoin>;
-const joinRecord = defineRecord({ name: 'join', version: 1, schema: storedJoin });
+export const joinRecord = defineRecord({ name: 'join', version: 1, schema: storedJoin });
 
 const storedCounter = z.object({
   count: z.int(),
   /** The pending change that was last counted. */
   last: change.extend({ playerHash: z.string() }).optional(),
 });
-const counterRecord = defineRecord({ name: 'counter of places', version: 1, schema: storedCounter });
+export const counterRecord = defineRecord({ name: 'counter of places', version: 1, schema: storedCounter });
 
 /** A counter that has never been written has version 0. */
 export type Counter = z.infer<typeof storedCounter> & { number: number; version: number };

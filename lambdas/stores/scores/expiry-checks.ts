@@ -21,7 +21,7 @@ const expiryCheck = z.object({
   write: z.object({ at: millis, replaces: z.number() }).optional(),
 });
 export type ExpiryCheck = z.infer<typeof expiryCheck>;
-const expiryCheckRecord = defineRecord({ name: 'expiry check', version: 1, schema: expiryCheck });
+export const expiryCheckRecord = defineRecord({ name: 'expiry check', version: 1, schema: expiryCheck });
 
 /** One of a board's jobs that hide idle players. Each has some of the board's stripes. */
 export type ExpirySlice = BoardRef & { slice: number };

@@ -23,7 +23,7 @@ const END_OF_TIME = 10 ** 15 - 1;
 
 export const playerMove = move.extend(player.shape);
 export type PlayerMove = z.infer<typeof playerMove>;
-const moveRecord = defineRecord({ name: 'move', version: 1, schema: playerMove });
+export const moveRecord = defineRecord({ name: 'move', version: 1, schema: playerMove });
 
 export const movePointer = z.tuple([z.string(), z.string()]);
 /** `[playerHash, position]` */

@@ -10,8 +10,8 @@ export const probeRecord = defineRecord({ name: 'probe', version: 1, schema: pro
 /** The item version of a probe whose commit function notes buckets. Release 0.1.0 writes probes without a version. */
 const NOTES_BUCKETS = 1;
 
-const watchedShardRecord = defineRecord({ name: 'watched shard', version: 1, schema: z.string() });
-const firstReleaseRecord = defineRecord({ name: 'last run of release 0.1.0', version: 1, schema: z.number() });
+export const watchedShardRecord = defineRecord({ name: 'watched shard', version: 1, schema: z.string() });
+export const firstReleaseRecord = defineRecord({ name: 'last run of release 0.1.0', version: 1, schema: z.number() });
 const WATCHED_SHARD_KEY = { pk: 'install', sk: 'watched-shard' };
 const FIRST_RELEASE_KEY = { pk: 'install', sk: 'first-release-seen' };
 

@@ -35,7 +35,7 @@ const storedStatus = playerStatus.extend({
 type Status = z.infer<typeof storedStatus>;
 export const playerStatusRecord = defineRecord({ name: 'player status', version: 1, schema: storedStatus });
 
-const rateWindowRecord = defineRecord<RateWindow>({
+export const rateWindowRecord = defineRecord<RateWindow>({
   name: 'rate window',
   version: 1,
   schema: z.array(z.tuple([z.string(), z.number()])),

@@ -37,7 +37,7 @@ const storedRequest = z.object({
   taken: takenWork.optional(),
 });
 type StoredRequest = z.infer<typeof storedRequest>;
-const recomputeRequestRecord = defineRecord({ name: 'recompute request', version: 1, schema: storedRequest });
+export const recomputeRequestRecord = defineRecord({ name: 'recompute request', version: 1, schema: storedRequest });
 
 export type RequestRef = Pick<StoredRequest, 'gameId' | 'playerHash' | 'entry'>;
 

@@ -8,8 +8,8 @@ import { type Member, type Seat, storedMember, storedSeat } from '../../../rules
 import type { PlayerKey, PlayerRef, Secrets } from '../../../stores/catalog/secrets.ts';
 import { partitionOf } from '../../../stores/scores/ledger.ts';
 
-const memberRecord = defineRecord({ name: 'league member', version: 1, schema: storedMember });
-const pastSeatRecord = defineRecord({ name: 'past seat', version: 1, schema: storedSeat });
+export const memberRecord = defineRecord({ name: 'league member', version: 1, schema: storedMember });
+export const pastSeatRecord = defineRecord({ name: 'past seat', version: 1, schema: storedSeat });
 
 const MEMBER_PREFIX = 'league#';
 /** An import can set thousands of divisions a second, which is more than one key of an index takes. */

@@ -8,9 +8,9 @@ import { type Place, type Seat, storedPlace } from '../../../rules/leagues/membe
 const rosterRow = z.object({ number: z.int(), playerId: z.string() });
 export type RosterRow = z.infer<typeof rosterRow>;
 
-const rosterRowRecord = defineRecord({ name: 'roster row', version: 1, schema: rosterRow });
+export const rosterRowRecord = defineRecord({ name: 'roster row', version: 1, schema: rosterRow });
 /** The places are in rank order. They name seats, so a player's id is stored only in the roster. */
-const resultRecord = defineRecord({
+export const resultRecord = defineRecord({
   name: "group's result",
   version: 1,
   schema: z.object({ places: z.array(storedPlace) }),

@@ -17,8 +17,8 @@ export type RoundCounts = z.infer<typeof roundCounts>;
 const storedRound = storedTallyRef.extend({ ...roundRef.shape, league: storedLeague, settled: roundCounts.optional() });
 export type Round = z.infer<typeof storedRound>;
 
-const roundRecord = defineRecord({ name: 'league round', version: 1, schema: storedRound });
-const progressRecord = defineRecord({ name: "league's progress", version: 1, schema: leagueProgress });
+export const roundRecord = defineRecord({ name: 'league round', version: 1, schema: storedRound });
+export const progressRecord = defineRecord({ name: "league's progress", version: 1, schema: leagueProgress });
 
 const ROUND_PREFIX = 'round#';
 const partitionOf = (board: BoardRef) => `league#${boardName(board)}`;

@@ -30,7 +30,7 @@ const storedCounter = z.object({
   isLarge: z.literal(true).optional(),
 });
 type Counter = z.infer<typeof storedCounter>;
-const counterRecord = defineRecord({ name: 'seat counter', version: 1, schema: storedCounter });
+export const counterRecord = defineRecord({ name: 'seat counter', version: 1, schema: storedCounter });
 
 const UNUSED: Counter = { taken: 0, recent: [] };
 const isLarge = (first: Counter) => first.isLarge ?? first.taken >= SMALL_DIVISION;

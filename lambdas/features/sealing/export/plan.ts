@@ -28,7 +28,7 @@ const plan = z.object({
   scoresAboveSlices: z.array(z.int()).optional(),
 });
 export type Plan = z.infer<typeof plan>;
-const planRecord = defineRecord({ name: "export's plan", version: 1, schema: plan });
+export const planRecord = defineRecord({ name: "export's plan", version: 1, schema: plan });
 
 export const writePlan = (files: WorkFiles, data: Plan) =>
   files.put(PLAN_FILE, JSON.stringify(toDocument(planRecord, data)));
