@@ -8,7 +8,9 @@ import { Bucket } from 'aws-cdk-lib/aws-s3';
 import { afterAll, describe, expect, it, vi } from 'vitest';
 import { DIRECT_PATHS } from '../../infra/direct-paths.ts';
 import { createStack } from '../../infra/stack.ts';
+import { INDEXES } from '../releases/indexes.js';
 import { CACHES, STATEFUL } from '../releases/logical-ids.js';
+import { VERSIONS } from '../releases/versions.js';
 import { newFolder } from '../support/stack.js';
 
 const outdir = newFolder();
@@ -309,6 +311,10 @@ it.each([
     const present = all(type).map(({ id }) => id);
     expect(present, type).toEqual(expect.arrayContaining(ids));
   }
+  for (const type of ['DynamoDB::Table', 'Kinesis::Stream', 'SecretsManager::Secret']) {
+    const unpinned = all(type).filter(({ id }) => !pinned[type].includes(id));
+    expect(unpinned, 'Add these to test/releases/logical-ids.js').toEqual([]);
+  }
   for (const { KeySchema } of all('DynamoDB::Table').filter(({ id }) => STATEFUL['DynamoDB::Table'].includes(id))) {
     expect(KeySchema.map(({ AttributeName }) => AttributeName)).toEqual(['pk', 'sk']);
   }
@@ -319,6 +325,21 @@ it.each([
     (each) => each.Name ?? each.TableName ?? each.BucketName ?? each.ServerlessCacheName ?? [],
   );
   expect(names).toEqual(profile === 'sandbox' ? ['ranklinecachemain3b8f3df9'] : []);
+});
+
+// CloudFormation adds one global index to a table in an update, and replaces the table for a new local one.
+it.each(VERSIONS)("keeps the indexes of %s, and adds at most one to each of that release's tables", (version) => {
+  const namesOf = (indexes = []) => indexes.map(({ IndexName }) => IndexName);
+  const versions = Object.keys(INDEXES);
+  const next = INDEXES[versions[versions.indexOf(version) + 1]];
+  for (const [name, released] of Object.entries(INDEXES[version])) {
+    const table = production.all('DynamoDB::Table').find(({ id }) => id.startsWith(`RanklineTables${name}`));
+    const local = namesOf(table.LocalSecondaryIndexes);
+    const today = [...namesOf(table.GlobalSecondaryIndexes), ...local];
+    expect(today, name).toEqual(expect.arrayContaining(released));
+    expect(released, name).toEqual(expect.arrayContaining(local));
+    expect((next?.[name] ?? today).length - released.length, name).toBeLessThanOrEqual(1);
+  }
 });
 
 const unusual = synth({

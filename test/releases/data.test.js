@@ -1,11 +1,11 @@
-import { execFile } from 'node:child_process';
-import { rmSync } from 'node:fs';
-import { promisify } from 'node:util';
-import { beforeAll, describe, expect, it } from 'vitest';
+import pMap from 'p-map';
+import { beforeAll, describe, it } from 'vitest';
 import { createArchive, showResultRow } from '../../lambdas/stores/archive.ts';
 import { json } from '../cli/run.js';
 import { connect, scores } from '../support/client.js';
-import { launch, newFolder } from '../support/stack.js';
+import { ADDITIONS, UNFINISHED_WORK } from './built-upon.js';
+import { openRelease } from './open-release.js';
+import { startFixtureReceiver } from './receiver.js';
 import { fileOf, fixtureOf, VERSIONS } from './versions.js';
 
 const XP = [
@@ -14,37 +14,42 @@ const XP = [
   ['cat', 20],
 ];
 
-// The tests that only read come first.
+// The tests that only read come first. The others mostly wait for jobs, so they run at once.
 describe.each(VERSIONS)('on what %s stored', (version) => {
-  const { key, receipts, replies } = fixtureOf(version, 'given');
+  const given = fixtureOf(version, 'given');
+  const { key, receipts, replies, tokens, tokenReplies = {} } = given;
+  let receiver;
   let stack;
   let game;
   beforeAll(async () => {
-    const folder = newFolder();
-    await promisify(execFile)(process.execPath, ['test/releases/restore.js', fileOf(version, 'stored.json'), folder]);
-    stack = await launch({ RANKLINE_DATA: folder });
+    receiver = await startFixtureReceiver();
+    stack = await openRelease(version);
     game = connect({ url: stack.url, key });
-    return () => stack.stop().finally(() => rmSync(folder, { recursive: true }));
+    return () => stack.stop().finally(receiver.close);
   });
 
-  it('returns the same replies to the old key, cursor and receipts', async () => {
-    for (const [path, reply] of Object.entries(replies)) {
-      await expect.poll(() => game.ok('GET', path), { message: path }).toMatchObject(reply);
-    }
+  it('returns the same replies to the old keys, tokens, cursors and receipts', async ({ expect }) => {
+    const readsWith = (key, byPath) => Object.entries(byPath).map(([path, reply]) => ({ key, path, reply }));
+    const withTokens = Object.entries(tokenReplies).flatMap(([name, byPath]) => readsWith(tokens[name], byPath));
+    const check = ({ key, path, reply }) =>
+      expect.poll(() => game.ok('GET', path, { key }), { message: path }).toMatchObject(reply);
+    await pMap([...readsWith(key, replies), ...withTokens], check, { concurrency: 8 });
   });
 
-  it('ranks the score that was still queued', async () => {
+  it('ranks the score that was still queued', async ({ expect }) => {
     expect(await game.settle(receipts.queued)).toMatchObject({ status: 'ranked' });
     expect(scores(await game.onBoard('queue').read('country/JP'))).toEqual([['late', 7]]);
   });
 
-  it('reads the top of a sealed result from its export, as for one that is too large to bring back', async () => {
+  it('reads the top of a sealed result from its export, as for one that is too large to bring back', async ({
+    expect,
+  }) => {
     const { exports } = fixtureOf(version, 'stored');
-    const [gameId, board, incarnation, ...tally] = Object.keys(exports)[0].split('/').slice(0, -1);
+    const [file, standings] = Object.entries(exports).find(([key]) => /\/cup\/.*\.ndjson$/.test(key));
+    const [gameId, board, incarnation, ...tally] = file.split('/').slice(0, -1);
     const archive = createArchive({ get: async (key) => exports[key] });
     const head = await archive.topRowsOf({ gameId, board, incarnation, tally: tally.join(':') });
     const rules = await game.ok('GET', `/v1/boards/${board}`);
-    const [, standings] = Object.entries(exports).find(([key]) => key.endsWith('.ndjson'));
     expect(head.map((row) => showResultRow(row, rules))).toMatchObject(
       standings
         .trim()
@@ -53,14 +58,7 @@ describe.each(VERSIONS)('on what %s stored', (version) => {
     );
   });
 
-  it("imports the game's export", async () => {
-    const env = { RANKLINE_URL: stack.url, RANKLINE_KEY: stack.key };
-    await json(['import', fileOf(version, 'game.ndjson'), '--game', 'copy'], { env });
-    const copy = connect(stack).onBoard('xp');
-    await expect.poll(async () => scores(await copy.read('global', { gameId: 'copy' }))).toEqual(XP);
-  });
-
-  it('counts no old event again, keeps a ban, and moderates old events', async () => {
+  it('counts no old event again, keeps a ban, and moderates old events', async ({ expect }) => {
     const xp = game.onBoard('xp');
     await xp.send([
       { playerId: 'ann', eventId: 'first', score: 30 },
@@ -73,14 +71,21 @@ describe.each(VERSIONS)('on what %s stored', (version) => {
     await expect.poll(async () => scores(await xp.read())).toEqual([['dan', 5000], XP[1], ['ann', 31], XP[2]]);
   });
 
-  it('finds the old events for a bulk action', async () => {
+  it.concurrent("imports the game's export", async ({ expect }) => {
+    const env = { RANKLINE_URL: stack.url, RANKLINE_KEY: stack.key, NODE_OPTIONS: stack.clockOption };
+    await json(['import', fileOf(version, 'game.ndjson'), '--game', 'copy'], { env });
+    const copy = connect(stack).onBoard('xp');
+    await expect.poll(async () => scores(await copy.read('global', { gameId: 'copy' }))).toEqual(XP);
+  });
+
+  it.concurrent('finds the old events for a bulk action', async ({ expect }) => {
     const filter = { board: 'xp', scoreAbove: 1 };
     const { jobId } = await game.ok('POST', '/v1/bulk-actions', { body: { action: 'hold', filter } });
     await expect.poll(() => game.ok('GET', `/v1/jobs/${jobId}`)).toMatchObject({ status: 'done' });
     expect(scores(await game.onBoard('xp').read())).toEqual([['ann', 1]]);
   });
 
-  it('revises a sealed result', async () => {
+  it.concurrent('revises a sealed result', async ({ expect }) => {
     await game.ok('POST', `/v1/receipts/${receipts.annsLap}/void`);
     const { period } = replies['/v1/leaderboards/tournament/cup'];
     await expect
@@ -89,5 +94,11 @@ describe.each(VERSIONS)('on what %s stored', (version) => {
         period: { sealed: true, revision: period.revision + 1 },
         players: [{ playerId: 'cat' }, { playerId: 'dan' }],
       });
+  });
+
+  if (version === '0.1.0') return;
+  it.concurrent.for(Object.entries({ ...ADDITIONS, ...UNFINISHED_WORK }))('%s', ([, check], { expect }) => {
+    const waiting = connect({ url: stack.url, key: given.waiting.key });
+    return check({ expect, given, stack, receiver, game, waiting });
   });
 });

@@ -9,7 +9,7 @@ const isNewKindOfTier = (change) => change.endsWith('.tiers[].topPercent can now
 it.each(VERSIONS)('keeps all that the API of %s promised', async (version) => {
   const today = await connect().ok('GET', '/v1/openapi.json');
   const changes = breakingChanges(fixtureOf(version, 'openapi'), today);
-  expect(changes.filter((change) => !isNewKindOfTier(change))).toEqual([]);
+  expect(changes.filter((change) => version !== '0.1.0' || !isNewKindOfTier(change))).toEqual([]);
 });
 
 function changesAfter(edit) {

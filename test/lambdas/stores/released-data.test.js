@@ -1,56 +1,56 @@
-import { readFileSync } from 'node:fs';
-import { expect, it } from 'vitest';
-import { oldTaskRecord } from '../../../lambdas/features/jobs/first-release.ts';
+import { existsSync, readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { envelope } from '../../../lambdas/contract/replication-batch.ts';
+import { INTERNET_JOBS, VPC_JOBS } from '../../../lambdas/functions/wiring/job-types.ts';
 import { decodeItem } from '../../../lambdas/platform/dynamodb/item.ts';
+import { jobRecord } from '../../../lambdas/platform/jobs/job-records.ts';
 import { parseDocument } from '../../../lambdas/platform/records/record.ts';
-import { manifestRecord, topRowsRecord } from '../../../lambdas/stores/archive.ts';
-import { boardRecord } from '../../../lambdas/stores/catalog/catalog.ts';
-import { gameRecord } from '../../../lambdas/stores/catalog/games.ts';
-import { apiKeyRecord } from '../../../lambdas/stores/catalog/keys.ts';
-import { secretsRecord } from '../../../lambdas/stores/catalog/secrets.ts';
-import { tallyRecord } from '../../../lambdas/stores/catalog/tallies.ts';
-import { followerRecord, playerDataRecord } from '../../../lambdas/stores/profiles.ts';
-import { entryRecord } from '../../../lambdas/stores/scores/entry-record.ts';
-import { ledgerRowRecord } from '../../../lambdas/stores/scores/ledger.ts';
-import { probeRecord } from '../../../lambdas/stores/scores/passed-probes.ts';
-import { playerStatusRecord } from '../../../lambdas/stores/scores/player-statuses.ts';
 import { decodeRecord } from '../../../lambdas/stores/scores/score-stream.ts';
+import { recordOfFile, recordOfItem } from '../../releases/records.js';
+import { fileOf, fixtureOf, VERSIONS } from '../../releases/versions.js';
 
-const stored = JSON.parse(readFileSync(new URL('../../releases/0.1.0/stored.json', import.meta.url), 'utf8'));
+/** Release 0.1.0 recorded no samples. */
+function samplesOf(version) {
+  const file = fileOf(version, 'samples.ndjson');
+  const lines = existsSync(file) ? readFileSync(file, 'utf8').trim().split('\n') : [];
+  return (kind) => lines.flatMap((line) => JSON.parse(line)[kind] ?? []);
+}
 
-/** Each pattern is matched against an item's `pk` and `sk`, joined by a space. */
-const RECORDS = [
-  [/^games /, gameRecord],
-  [/^key#/, apiKeyRecord],
-  [/^install secrets$/, secretsRecord],
-  [/^jobs /, oldTaskRecord],
-  [/^entry#/, entryRecord],
-  [/^probe#/, probeRecord],
-  [/ board#/, boardRecord],
-  [/ tally$/, tallyRecord],
-  [/ event#/, ledgerRowRecord],
-  [/ status$/, playerStatusRecord],
-  [/ (profile|friends)$/, playerDataRecord],
-  [/ follower#/, followerRecord],
-];
+describe.each(VERSIONS)('of what release %s stored', (version) => {
+  const stored = fixtureOf(version, 'stored');
+  const sampled = samplesOf(version);
+  const items = [...Object.values(stored.tables).flat(), ...sampled('item')];
 
-it('reads every field of every item that release 0.1.0 stored', () => {
-  for (const { pk, sk, data, recordVersion } of Object.values(stored.tables).flat().map(decodeItem)) {
-    const [, record] = RECORDS.find(([pattern]) => pattern.test(`${pk} ${sk}`));
-    expect({ data: record.parse(data, recordVersion).data }, `${pk} ${sk}`).toMatchObject({ data });
-  }
-});
+  it("reads every field of every item, and of each job's subject and checkpoint", () => {
+    for (const item of items) {
+      const { pk, sk, data, recordVersion } = decodeItem(item);
+      const record = recordOfItem(item);
+      expect({ data: record.parse(data, recordVersion).data }, `${pk} ${sk}`).toMatchObject({ data });
+      if (record !== jobRecord) continue;
 
-it.each([
-  ['head.json', topRowsRecord],
-  ['manifest.json', manifestRecord],
-])("reads every field of that release's %s", (name, record) => {
-  const [, text] = Object.entries(stored.exports).find(([key]) => key.endsWith(name));
-  expect({ format: 1, ...parseDocument(record, text) }).toEqual(JSON.parse(text));
-});
+      const { type, subject, state = {} } = data;
+      const job = [...VPC_JOBS, ...INTERNET_JOBS].find((each) => each.type === type);
+      expect(job, type).toBeDefined();
+      expect({ subject: job.subject.parse(subject), state: job.state.parse(state) }, sk).toMatchObject({
+        subject,
+        state,
+      });
+    }
+  });
 
-it("reads every field of that release's Kinesis records", () => {
-  for (const bytes of stored.queue.map(({ data }) => Buffer.from(data, 'base64'))) {
-    expect({ format: 1, ...decodeRecord(bytes) }).toEqual(JSON.parse(bytes));
-  }
+  it('reads every field of the files in S3', () => {
+    const kept = Object.entries({ ...stored.exports, ...stored.deadLetters });
+    const files = [...kept.map(([key, text]) => ({ key, text })), ...sampled('file')];
+    for (const { key, text } of files.filter(({ key }) => recordOfFile(key))) {
+      expect({ format: 1, ...parseDocument(recordOfFile(key), text) }, key).toEqual(JSON.parse(text));
+    }
+  });
+
+  it('reads every field of the Kinesis records, and of the requests to a peer', () => {
+    const queued = stored.queue.map(({ data }) => Buffer.from(data, 'base64'));
+    for (const bytes of [...queued, ...sampled('message').map((text) => Buffer.from(text))]) {
+      expect({ format: 1, ...decodeRecord(bytes) }).toEqual(JSON.parse(bytes));
+    }
+    for (const request of sampled('peerRequest')) expect(envelope.parse(request)).toEqual(request);
+  });
 });
