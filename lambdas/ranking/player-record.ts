@@ -63,14 +63,14 @@ export function sortKeyIn(record: Buffer, playerId: string, columns: Column[]): 
 
 export function decodeRecordDetails(record: Buffer | null, columns: Column[]): { change: number; segments: Segments } {
   const details = record?.toString('latin1', VERSION_BYTES + prefixLength(columns)) ?? '';
-  const words = details.split(' ');
   const segments: Segments = {};
-  for (let i = 1; i < words.length; i++) {
-    const membership = words[i] as string;
-    const equalsAt = membership.indexOf('=');
-    segments[membership.slice(0, equalsAt)] = membership.slice(equalsAt + 1);
+  // This runs for every row, and `split` would take several times as long.
+  for (let start = details.indexOf(' ') + 1; start > 0; ) {
+    const [equalsAt, end] = [details.indexOf('=', start), details.indexOf(' ', start)];
+    segments[details.slice(start, equalsAt)] = details.slice(equalsAt + 1, end < 0 ? undefined : end);
+    start = end + 1;
   }
-  return { change: Number(words[0]), segments };
+  return { change: Number.parseFloat(details) || 0, segments };
 }
 
 export function decodePlayerRecord(record: Buffer, playerId: string, columns: Column[]) {
