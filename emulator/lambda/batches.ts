@@ -1,10 +1,18 @@
+/** With larger batches, all requests would move in one convoy, and only one thread would have work at a time. */
+const MAX_BATCH = 8;
+
 /**
- * Returns a function that collects messages, and sends all those of one turn of the event loop together. Each message
+ * Returns a function that collects messages, and sends those of one turn of the event loop together. Each message
  * between threads costs a system call and may wake the other thread, however small it is.
  */
 export function inBatches<Message>(send: (messages: Message[]) => void): (message: Message) => void {
   const queued: Message[] = [];
+  function flush(): void {
+    if (queued.length > 0) send(queued.splice(0));
+  }
   return (message) => {
-    if (queued.push(message) === 1) setImmediate(() => send(queued.splice(0)));
+    const count = queued.push(message);
+    if (count === 1) setImmediate(flush);
+    else if (count === MAX_BATCH) flush();
   };
 }
