@@ -42,11 +42,12 @@ const endpoints = {
   ...findingReadEndpoints(stores, pages),
 };
 const serveRoutes = serve(readFunctionRoutes, withReadLimit(stores, endpoints, staleStream), stores);
-const serveCached = withCompressedStreams(withReplyCache(keepStreamsOpen(serveRoutes)));
-const serveHttp = edgeOnly(async (event, context) => {
+const serveUncached = keepStreamsOpen(async (event, context) => {
   await wakeProbes(stores);
-  return serveCached(event, context);
+  return serveRoutes(event, context);
 });
+// The cache need not know the accepted encodings, because it keeps no stream and only streams are compressed.
+const serveHttp = edgeOnly(withReplyCache(withCompressedStreams(serveUncached)));
 const calls: ReadCalls = {
   ...readCalls(stores),
   watch: ({ views }) => Promise.all(views.map((view) => watch(stores, pages, view))),
