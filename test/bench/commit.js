@@ -33,7 +33,6 @@ export async function commit(parts) {
   const laterScore = await parts.unitsOf(() => commitFor(players));
   const smallBatch = await parts.unitsOf(() => commitFor(players.slice(0, SMALL_BATCH)));
 
-  const commitThroughSdk = await committer(parts, 'sdk');
   const plain = new DynamoDBClient({});
   const samples = await Promise.all(
     ['entries', 'ledger'].map(async (TableName) => {
@@ -52,18 +51,23 @@ export async function commit(parts) {
   };
   const cpuMsPerEvent = await inTurns({
     commit: perEvent(() => commitFor(players)),
-    commitThroughSdk: perEvent(() => commitThroughSdk(players)),
     twoPlainPuts: perEvent(() => cpuOf(() => rateOf(BATCH, PUTS_IN_FLIGHT, putTwice))),
   });
   plain.destroy();
+  // This runs last, because a second handler in the process makes the code that both share slower.
+  const commitThroughSdk = await committer(parts, 'sdk');
+  const besideSdk = await inTurns({
+    direct: perEvent(() => commitFor(players)),
+    sdk: perEvent(() => commitThroughSdk(players)),
+  });
 
   const each = ({ writeUnits, readUnits }) => ({ writeUnits: writeUnits / BATCH, readUnits: readUnits / BATCH });
   return {
     commitCpuVsPlainSdk: cpuMsPerEvent.commit / cpuMsPerEvent.twoPlainPuts,
-    directCallsCpuVsSdk: cpuMsPerEvent.commit / cpuMsPerEvent.commitThroughSdk,
+    directCallsCpuVsSdk: besideSdk.direct / besideSdk.sdk,
     writeUnitsPerEvent: each(laterScore).writeUnits,
     feedUnitsPerEvent: smallBatch.feedUnits / SMALL_BATCH,
-    details: { cpuMsPerEvent, unitsOfFirstScore: each(firstScore), unitsOfLaterScore: each(laterScore) },
+    details: { cpuMsPerEvent, besideSdk, unitsOfFirstScore: each(firstScore), unitsOfLaterScore: each(laterScore) },
   };
 }
 
