@@ -14,7 +14,7 @@ export function createLagMeter(valkey: Valkey) {
   const reportAge = valkey.script(reportAgeLua);
   const progressKey = valkey.key('lag', 'progress');
   const probesKey = valkey.key('lag', 'probes');
-  const worstAges = timelineIn(valkey, 'lag', 'ages');
+  const worstAges = timelineIn(valkey, 'lag-history', 'ages');
 
   return {
     async recordProbe({ shardId, sentAt, topology, shardCount }: Probe): Promise<void> {

@@ -8,7 +8,10 @@ const KEPT_MS = 2 * HOUR_MS;
 /** A number for each step of time that has one, by the time at which the step begins. */
 export type Timeline = Record<number, number>;
 
-/** Keeps one number for each step of the last hour, in a sorted set for each hour. `tag` is the keys' hash tag. */
+/**
+ * Keeps one number for each step of the last hour, in a sorted set for each hour. `tag` is the keys' hash tag. No other
+ * key should have it, because every batch of a materializer writes here, which keeps the slot busy in a large stack.
+ */
 export function timelineIn(valkey: Valkey, tag: string, name: string) {
   const keyAt = (time: number) => valkey.key(tag, `${name}:${Math.floor(time / HOUR_MS)}`);
   const stepAt = (time: number) => time - (time % ACTIVITY.stepMs);

@@ -20,7 +20,7 @@ export function createUsage(valkey: Valkey) {
   const record = valkey.script(recordUsageLua);
   const keyOf = (gameId: string, name: string) => valkey.key(`usage#${gameId}`, name);
   const samplesKey = (gameId: string, time: number) => keyOf(gameId, `samples:${Math.floor(time / HOUR_MS)}`);
-  const scoresOf = (gameId: string) => timelineIn(valkey, `usage#${gameId}`, 'scores');
+  const scoresOf = (gameId: string) => timelineIn(valkey, `activity#${gameId}`, 'scores');
 
   return {
     /** Takes from a rate limit. Returns 0 on success, or else the ms to wait before trying again. */

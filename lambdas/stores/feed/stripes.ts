@@ -6,9 +6,9 @@ import { MemoryCache } from '../../platform/memory-cache.ts';
 import { defineRecord } from '../../platform/records/record.ts';
 import { PURGE_DELAY_MS } from '../../rules/timing.ts';
 
-const STRIPES = 32;
+export const STRIPES = 32;
 /** A Kinesis shard takes 1,000 events a second, whose pointers cost under 100 write units. */
-const SHARDS_PER_STRIPE = 4;
+export const SHARDS_PER_STRIPE = 4;
 /**
  * Each commit instance puts this many of a game's events in the first stripe, whatever their shard, so that a quiet game
  * on a large stack needs few queries. That is at most one write unit a second from each instance.

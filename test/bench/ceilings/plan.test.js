@@ -29,6 +29,10 @@ it('plans with about the units that the handlers use on each busy key', async ()
   ratios.push(['entryBucket', usedOn('entryBucket', BUCKETS) / plannedFor(MODEL.writes).entryBucket]);
   expect(ratios).toHaveLength(7);
   expect(ratios.filter(([, ratio]) => !(ratio > 0.6 && ratio < 1.8))).toEqual([]);
+
+  // The console's charts are written for every batch, so they must not share the slots of the lag and the limits.
+  const callersOf = (key) => [...groups.find((group) => group.key === key).callers];
+  expect(['lag-history', 'activity#default'].map(callersOf)).toEqual([['materialize'], ['materialize']]);
 });
 
 it('plans copies of the catalog where an item would be too busy, and warns of a key that they do not help', () => {

@@ -1,4 +1,5 @@
 // Projects the counts of two scale models to the full load.
+import { SHARDS_PER_STRIPE, STRIPES } from '../../../lambdas/stores/feed/stripes.ts';
 
 const PLAYER_KEY = /^(ledger default#[\w-]{20}|profiles default#player\d+)$/;
 
@@ -31,6 +32,13 @@ export function groupsOf(counts) {
 export function project([small, large], { players, catalogCopies, fleet }) {
   const [smallGroups, largeGroups] = [small, large].map(({ counts }) => groupsOf(counts));
 
+  // A model has too few players and Kinesis shards to reach all of these keys.
+  const keysAtFullLoad = {
+    'default#player': players,
+    'probe#shardId': fleet.commit,
+    'feed:default': Math.min(STRIPES, Math.ceil(fleet.commit / SHARDS_PER_STRIPE)),
+  };
+
   return [...largeGroups].map(([name, { limit, store, key, keyCount, callers, sumOf }]) => {
     function ofCaller(caller, field) {
       const [low, high] = [smallGroups.get(name)?.sumOf(caller, field) ?? 0, sumOf(caller, field)];
@@ -41,7 +49,7 @@ export function project([small, large], { players, catalogCopies, fleet }) {
       // A model has one copy of each item. It stands for one of the real copies, which all renew from the same item.
       return at(1 / catalogCopies) * (key.startsWith('copy#') ? 1 : catalogCopies);
     }
-    const sharedBy = { 'default#player': players, 'probe#shardId': fleet.commit }[key] ?? keyCount;
+    const sharedBy = keysAtFullLoad[key] ?? keyCount;
     const onOneKey = (field) => [...callers].reduce((sum, caller) => sum + ofCaller(caller, field), 0) / sharedBy;
     return { limit, store, key, keys: sharedBy, calls: onOneKey('calls'), units: onOneKey('units') };
   });
