@@ -4,12 +4,8 @@ import { readFunctionRoutes } from '../../contract/routes/read-function.ts';
 import type { Handler } from '../../http/reply.ts';
 import { staleStream } from './stream.ts';
 
-/** Only a failed request gets here, so the matcher is not made at start-up. */
-function isPathOfStream(rawPath: string): boolean {
-  const paths = pathsOf(readFunctionRoutes);
-  const pattern = createPathMatcher(paths.map(({ path }) => path))(rawPath)?.pattern;
-  return paths.some(({ path, route }) => path === pattern && isStream(route));
-}
+const matchPath = createPathMatcher(pathsOf(readFunctionRoutes).map(({ path }) => path));
+const STREAM_PATHS = pathsOf(readFunctionRoutes).flatMap(({ path, route }) => (isStream(route) ? path : []));
 
 /**
  * Turns a stream's 503 into a stale watermark, because an EventSource never reconnects after any status but 200. The
@@ -18,7 +14,7 @@ function isPathOfStream(rawPath: string): boolean {
 export function keepStreamsOpen(serve: Handler): Handler {
   return async (event, context) => {
     const reply = await serve(event, context);
-    if (reply.statusCode !== 503 || !isPathOfStream(event.rawPath)) return reply;
+    if (reply.statusCode !== 503 || !STREAM_PATHS.includes(matchPath(event.rawPath)?.pattern ?? '')) return reply;
     const stale = staleStream({ headers: { 'Last-Event-ID': event.headers['last-event-id'] } });
     // The failed reply has the CORS headers, and forbids caching.
     const { 'Retry-After': _, ...headers } = reply.headers ?? {};

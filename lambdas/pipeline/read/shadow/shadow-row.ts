@@ -44,8 +44,6 @@ export async function withShadowRow(stores: ReadStores, context: ReadContext): P
 }
 
 /** Opens the context of a read whose reply goes to its caller alone. */
-export function openOwnContext(stores: ReadStores, request: ViewRequest, playerId?: string): Promise<ReadContext> {
-  const opened = openReadContext(stores, request, playerId);
-  if (tokenHolderOf(request.caller) === undefined) return opened;
-  return opened.then((context) => withShadowRow(stores, context));
+export async function openOwnContext(stores: ReadStores, request: ViewRequest, playerId?: string) {
+  return withShadowRow(stores, await openReadContext(stores, request, playerId));
 }
