@@ -1,4 +1,4 @@
-/** With larger batches, all requests would move in one convoy, and only one thread would have work at a time. */
+/** Without a limit, all open requests would be in one batch, and one thread would wait while the other works on it. */
 const MAX_BATCH = 8;
 
 /**

@@ -1,7 +1,10 @@
 // The parts of two libraries that the functions' bundles leave out, because they would slow every start-up.
 import { list as VALKEY_COMMANDS } from '@ioredis/commands';
 
-/** An alias also applies to the paths below its name, unless they have one of their own. */
+/**
+ * The aliases that give esbuild our trimmed file in place of each library. An alias of `zod` would also redirect
+ * `zod/v4`, so each path that a trimmed file imports is mapped to itself.
+ */
 export const TRIMMED_LIBRARIES = {
   zod: './infra/functions/zod/index.js',
   'zod/v4': 'zod/v4',

@@ -21,7 +21,7 @@ export function checkBodySize({ body = '', isBase64Encoded }: APIGatewayProxyEve
 }
 
 export function parseRequest(route: Route, event: APIGatewayProxyEventV2, inPath: Record<string, string> = {}) {
-  const { text, json } = readBody(event);
+  const { text, json } = decodeBody(event);
   const request = {
     params: route.params && validate(route.params, readParams(inPath), 'path'),
     query: validate(route.query, readQuery(event.rawQueryString), 'query'),
@@ -90,7 +90,7 @@ type WithBody = { body?: string; isBase64Encoded: boolean };
 export const bodyOf = ({ body = '', isBase64Encoded }: WithBody) =>
   Buffer.from(body, isBase64Encoded ? 'base64' : 'utf8');
 
-function readBody(event: WithBody): { text?: string; json?: unknown } {
+function decodeBody(event: WithBody): { text?: string; json?: unknown } {
   if (!event.body) return {};
   let text: string;
   let json: unknown;
@@ -107,7 +107,7 @@ function readBody(event: WithBody): { text?: string; json?: unknown } {
   return { text, json };
 }
 
-export const readJson = (event: WithBody): unknown => readBody(event).json;
+export const readJson = (event: WithBody): unknown => decodeBody(event).json;
 
 function isDeeperThan(levels: number, json: unknown): boolean {
   if (typeof json !== 'object' || json === null) return false;

@@ -92,7 +92,7 @@ export interface Script {
 }
 
 /** Joins several Lua files into one script. Each file may use what the earlier ones define. */
-export const scriptOf = (...parts: string[]): Script => ({ lua: parts.join('\n'), sha: undefined });
+export const scriptOf = (...parts: string[]): Script => ({ lua: parts.join('\n') });
 
 interface Address {
   url: string;

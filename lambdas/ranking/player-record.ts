@@ -64,7 +64,8 @@ export function sortKeyIn(record: Buffer, playerId: string, columns: Column[]): 
 export function decodeRecordDetails(record: Buffer | null, columns: Column[]): { change: number; segments: Segments } {
   const details = record?.toString('latin1', VERSION_BYTES + prefixLength(columns)) ?? '';
   const segments: Segments = {};
-  // This runs for every row, and `split` would take several times as long.
+  // The details are the change and then the segments, as in "5 country=DE". `split` is avoided because it is slow for
+  // something that runs for every row.
   for (let start = details.indexOf(' ') + 1; start > 0; ) {
     const [equalsAt, end] = [details.indexOf('=', start), details.indexOf(' ', start)];
     segments[details.slice(start, equalsAt)] = details.slice(equalsAt + 1, end < 0 ? undefined : end);

@@ -8,8 +8,9 @@ import { insist } from './measure.js';
 const MINUTE_MS = 60_000;
 const MINUTES_A_MONTH = 730 * 60;
 const PLAYERS = 100;
-/** The probes are asleep after this long, and the worker's checks repeat this often while they are. */
+/** The probes are asleep after this long without a request. */
 const IDLE_MINUTES = 11;
+/** While the probes sleep, the worker runs its checks once in this time. */
 const COUNTED_MINUTES = 10;
 const GIGABYTES = { worker: 1, dispatch: 0.25 };
 

@@ -9,8 +9,8 @@ const KEPT_MS = 2 * HOUR_MS;
 export type Timeline = Record<number, number>;
 
 /**
- * Keeps one number for each step of the last hour, in a sorted set for each hour. `tag` is the keys' hash tag. No other
- * key should have it, because every batch of a materializer writes here, which keeps the slot busy in a large stack.
+ * Keeps one number for each step of the last hour, in a sorted set for each hour. `tag` is the keys' hash tag. Give each
+ * timeline a tag of its own, because every batch of a materializer writes to it, which keeps its cluster slot busy.
  */
 export function timelineIn(valkey: Valkey, tag: string, name: string) {
   const keyAt = (time: number) => valkey.key(tag, `${name}:${Math.floor(time / HOUR_MS)}`);
